@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/datasource/timeouts"
@@ -70,8 +71,12 @@ func read[Model timed](ctx context.Context, req datasource.ReadRequest, resp *da
 	if resp.Diagnostics.Append(diags...); resp.Diagnostics.HasError() {
 		return
 	}
-	if resp.Diagnostics.Append(answer(ctx, &model, timeout)); !resp.Diagnostics.HasError() {
-		resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
+	if resp.Diagnostics.Append(answer(ctx, &model, timeout)); resp.Diagnostics.HasError() {
+		return
+	}
+	var err error
+	if resp.State.Raw, err = encode(ctx, reflect.ValueOf(model), req.Config.Raw.Type()); err != nil {
+		resp.Diagnostics.AddError("Cannot save the result", err.Error()+". This is a bug in the provider.")
 	}
 }
 
