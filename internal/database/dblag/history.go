@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -166,7 +167,11 @@ func (r historyReader) follow(ctx context.Context, read heartbeat.Span, rows int
 			return err
 		}
 	}
+	return r.findWorst(ctx, line, found)
+}
 
+// findWorst fills in each path's breaches and its slowest sample, with a scan for each.
+func (r historyReader) findWorst(ctx context.Context, line timeline, found records) error {
 	var transits []time.Duration
 	var breached int
 	for _, record := range found {
@@ -177,16 +182,17 @@ func (r historyReader) follow(ctx context.Context, read heartbeat.Span, rows int
 			breached++
 		}
 	}
+	var breaches, slowest database.Rows
+	var scans sync.WaitGroup
 	if breached > 0 {
 		most := min(heartbeat.MostIncidents, max(mostBreachRows/breached, 1))
-		if err := found.fill(database.Select(ctx, r.Engine, line.breaches(most)), line.readBreach); err != nil {
-			return err
-		}
+		scans.Go(func() { breaches = database.Select(ctx, r.Engine, line.breaches(most)) })
 	}
-	if len(transits) == 0 {
-		return nil
+	if len(transits) > 0 {
+		scans.Go(func() { slowest = database.Select(ctx, r.Engine, r.q.worst(transits, r.Engine.TimeText)) })
 	}
-	return found.fill(database.Select(ctx, r.Engine, r.q.worst(transits, r.Engine.TimeText)), readWorst)
+	scans.Wait()
+	return cmp.Or(found.fill(breaches, line.readBreach), found.fill(slowest, readWorst))
 }
 
 // survey records the steady stretches of the paths that are judged, and returns them.
