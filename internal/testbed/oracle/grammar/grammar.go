@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"terraform-provider-goldengate/internal/testbed/tools"
@@ -31,17 +32,28 @@ func Check(ctx context.Context, statements []string) error {
 			statements[i] = numericSetting.ReplaceAllString(statement, "= '$1'")
 		}
 	}
+	known, err := openAccepted()
+	if err != nil {
+		return err
+	}
+	statements = slices.DeleteFunc(statements, known.has)
+	if len(statements) == 0 {
+		return nil
+	}
 	problems, err := parse(ctx, statements)
 	if err != nil {
 		return fmt.Errorf("running the PL/SQL parser: %w", err)
 	}
+	var passed []string
 	var errs []error
 	for i, statement := range statements {
-		if problems[i] != "" {
+		if problems[i] == "" {
+			passed = append(passed, statement)
+		} else {
 			errs = append(errs, fmt.Errorf("%s in:\n%s", problems[i], statement))
 		}
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, known.add(passed))...)
 }
 
 // numericSetting is a gap in the grammar, which lets ALTER SESSION set only words and strings.
@@ -70,22 +82,27 @@ func parse(ctx context.Context, statements []string) ([]string, error) {
 // A comment is matched too, so that a quote inside it opens nothing.
 var variablePart = regexp.MustCompile(`(?s)--[^\n]*\n|/\*.*?\*/|'(?:[^']|'')*'|"[^"]+"|\b\d+|\s+`)
 
-// distinctShapes keeps the first of statements that differ only in literals, quoted names and spacing.
+// shapeOf is the same for statements that differ only in literals, quoted names and spacing.
+func shapeOf(statement string) string {
+	return variablePart.ReplaceAllStringFunc(statement, func(part string) string {
+		switch {
+		case strings.TrimSpace(part) == "":
+			return " "
+		case part[0] >= '0' && part[0] <= '9':
+			return "0"
+		}
+		return part[:1] + part[len(part)-1:]
+	})
+}
+
+// distinctShapes keeps the first statement of each shape.
 func distinctShapes(statements []string) []string {
 	seen := map[string]bool{}
 	var distinct []string
 	for _, statement := range statements {
-		shape := variablePart.ReplaceAllStringFunc(statement, func(part string) string {
-			switch {
-			case strings.TrimSpace(part) == "":
-				return " "
-			case part[0] >= '0' && part[0] <= '9':
-				return "0"
-			}
-			return part[:1] + part[len(part)-1:]
-		})
-		if !seen[shape] {
-			seen[shape], distinct = true, append(distinct, statement)
+		if shape := shapeOf(statement); !seen[shape] {
+			seen[shape] = true
+			distinct = append(distinct, statement)
 		}
 	}
 	return distinct

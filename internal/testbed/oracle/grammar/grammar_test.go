@@ -32,6 +32,14 @@ func TestCheckRefusesOnlyWrongStatements(t *testing.T) {
 	}
 }
 
+func TestCheckRemembersNoWrongStatement(t *testing.T) {
+	for range 2 {
+		if Check(t.Context(), []string{"COMMIT", "ROLLBACK ROLLBACK"}) == nil {
+			t.Fatal("it was accepted")
+		}
+	}
+}
+
 func TestCheckRefusesAnEmptyCorpus(t *testing.T) {
 	if Check(t.Context(), nil) == nil {
 		t.Error("checking nothing passed")
