@@ -19,6 +19,8 @@ BUILD := CGO_ENABLED=0 go build -trimpath -buildvcs=false
 # Terraform neither phones home nor follows this machine's CLI configuration.
 export CHECKPOINT_DISABLE := 1
 export TF_CLI_CONFIG_FILE := /dev/null
+# Most of a test is short runs of Terraform and the provider, which spend much of their time collecting garbage.
+acceptance faults soak topologies: export GOGC := 400
 # The linter caches findings with their absolute paths. In a cache that two checkouts share,
 # one's findings reach the other, where no exclusion or nolint comment matches them.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint-$(firstword $(shell pwd | cksum))

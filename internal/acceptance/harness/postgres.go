@@ -7,7 +7,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"terraform-provider-goldengate/internal/testbed/pgserver"
 )
@@ -35,11 +37,31 @@ func PostgresDatabase(t testing.TB, name string, start func() (*pgserver.Server,
 	server, err := start()
 	Must(t, err)
 	db := UniqueName("db")
-	Must(t, server.Exec(t.Context(), "postgres", fmt.Sprintf("CREATE ROLE %s LOGIN SUPERUSER PASSWORD '%s'", db, pgserver.Password)))
-	Must(t, server.Exec(t.Context(), "postgres", "CREATE DATABASE "+db))
+	CronDatabase(t, start).Exec(fmt.Sprintf("CREATE ROLE %s LOGIN SUPERUSER PASSWORD '%s'", db, pgserver.Password), "CREATE DATABASE "+db)
 	return &Database{
 		T: t, Name: name, Engine: PostgreSQL, Address: server.Address + "/" + db, Username: db, Password: pgserver.Password,
-		Run: func(ctx context.Context, sql string) ([][]string, error) { return server.Query(ctx, db, sql) },
+		Run: asSuperuser(t, server, db),
+	}
+}
+
+// asSuperuser keeps a session for a moment, since a login costs the server more than most statements.
+// That is short enough for DROP DATABASE and its like, which wait five seconds for other sessions.
+func asSuperuser(t testing.TB, server *pgserver.Server, database string) func(context.Context, string) ([][]string, error) {
+	config, err := pgxpool.ParseConfig(server.URL(database) + "&pool_max_conn_idle_time=1s&pool_health_check_period=500ms")
+	Must(t, err)
+	config.PrepareConn = func(ctx context.Context, conn *pgx.Conn) (bool, error) {
+		return conn.PgConn().Exec(ctx, "DISCARD ALL").Close() == nil, nil
+	}
+	sessions, err := pgxpool.NewWithConfig(context.Background(), config)
+	Must(t, err)
+	t.Cleanup(sessions.Close)
+	return func(ctx context.Context, sql string) ([][]string, error) {
+		conn, err := sessions.Acquire(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer conn.Release()
+		return pgserver.Query(ctx, conn.Conn().PgConn(), sql)
 	}
 }
 
@@ -62,9 +84,7 @@ func (b *Bed) Cron() *Database { return CronDatabase(b.T, SourceServer) }
 func CronDatabase(t testing.TB, start func() (*pgserver.Server, error)) *Database {
 	server, err := start()
 	Must(t, err)
-	return &Database{T: t, Name: "pg_cron's database", Run: func(ctx context.Context, sql string) ([][]string, error) {
-		return server.Query(ctx, "postgres", sql)
-	}}
+	return &Database{T: t, Name: "pg_cron's database", Run: asSuperuser(t, server, "postgres")}
 }
 
 // Subscribe makes the database a subscriber for the rest of the test. An apply error disables the

@@ -75,8 +75,8 @@ func NewTerraform(t testing.TB, config string) Terraform {
 	w, err := workspace.Open(t.Context(), folder, plugins)
 	Must(t, err)
 	if _, timed := t.(*testing.B); !timed {
-		// Making a key for each start of the provider, and collecting garbage, are nearly half of a short command's CPU time.
-		w.Env = append(w.Env, "TF_DISABLE_PLUGIN_TLS=1", "GOGC=400")
+		// Making a key for each start of the provider is much of a short command's CPU time.
+		w.Env = append(w.Env, "TF_DISABLE_PLUGIN_TLS=1")
 	}
 	return Terraform{w, t}.With(config)
 }

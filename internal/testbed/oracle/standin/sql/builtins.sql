@@ -90,8 +90,9 @@ BEGIN
 END $$;
 
 -- Names. Oracle folds to upper case and PostgreSQL to lower, so each sees the other's names with the case swapped.
-CREATE FUNCTION sys.swapcase(text) RETURNS text IMMUTABLE RETURN translate($1,
-  'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ', 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz') COLLATE "default";
+-- translate is slow, and few names are in mixed case.
+CREATE FUNCTION sys.swapcase(text) RETURNS text IMMUTABLE RETURN CASE $1 WHEN lower($1) THEN upper($1) WHEN upper($1) THEN lower($1) ELSE translate($1,
+  'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ', 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz') END COLLATE "default";
 CREATE FUNCTION sys.login() RETURNS text STABLE RETURN sys.setting('user');
 CREATE TYPE sys.qualified AS (owner text, name text);
 -- Reads a name that was given to a package as a string.
