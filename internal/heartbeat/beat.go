@@ -62,6 +62,8 @@ type Groups struct {
 	Replicats []string
 	// Due are those that must have a heartbeat, even if the criteria do not name them.
 	Due []string
+	// WithoutTables are those whose database is seen to lack the heartbeat tables.
+	WithoutTables []string
 }
 
 // Arrow joins the processes of a path.

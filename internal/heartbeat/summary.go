@@ -72,6 +72,9 @@ func (f findings) absence() string {
 		return fmt.Sprintf("There is no Replicat in %s. Read the lag at the deployment that applies the changes.", f.Place)
 	case len(f.unknownReplicats()) > 0:
 		return fmt.Sprintf("There is no Replicat %s in %s; it has %s.", list(f.unknownReplicats()), f.Place, list(f.Groups.Replicats))
+	case f.Groups != nil && len(f.Groups.WithoutTables) > 0:
+		return fmt.Sprintf("In %s, the database of Replicat %s has no heartbeat tables. Add them at both ends, with goldengate_heartbeat_table "+
+			"or ADD HEARTBEATTABLE, and restart the Extract and the Replicat.", f.Place, list(f.Groups.WithoutTables))
 	case f.Kind == Custom && len(f.Replicats) > 0:
 		return fmt.Sprintf("The custom heartbeat table %s does not record Replicats. Use sources in place of replicats.", f.Place)
 	case len(f.Own) > 0 && len(f.Beats) == 0, slices.ContainsFunc(f.absentSources, func(s string) bool { return holds(own, s) }):

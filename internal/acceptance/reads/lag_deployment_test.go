@@ -44,7 +44,7 @@ func TestLagThroughADeployment(t *testing.T) {
 
 		tf.With(d.Provider()+lag(d, "all", limits)).Succeeds("plan").Saying(`all = "no_heartbeat, null:`, "through Replicat RSILENT", "(overdue, 562.87 s)")
 		d.StandIn.DropHeartbeat(d.Alias)
-		tf.Succeeds("plan").Saying(`all = "no_heartbeat, null:`, "through Replicat RFINE, RSILENT, RTPC")
+		tf.Succeeds("plan").Saying(`all = "no_heartbeat, null:`, "Replicat RFINE, RSILENT, RTPC has no heartbeat tables")
 	})
 }
 

@@ -262,3 +262,16 @@ func TestASoundPathWithItsFrequencyIsNotLookedInto(t *testing.T) {
 		t.Errorf("asked for more than could change the verdict: %q, %q", src.StandIn.Received(), hub.StandIn.Received())
 	}
 }
+
+func TestATargetWithoutHeartbeatTablesIsToldToAddThem(t *testing.T) {
+	harness.ForEachAccess(t, func(d *harness.Deployment) {
+		e := newEstate(d.T)
+		e.sites["hub"] = d
+		d.StandIn.AddProcess(goldengate.Process{Name: "RORD", Kind: goldengate.Replicat, Database: d.Alias, Reads: "ea"})
+		for _, found := range []finding{e.lag(`deployment = "hub"`), e.topology("")} {
+			found.is("no_heartbeat").saying("the database of Replicat RORD has no heartbeat tables")
+		}
+		d.StandIn.SetHeartbeat(d.Alias, goldengate.DefaultHeartbeat())
+		e.lag(`deployment = "hub"`).is("no_heartbeat").saying("restart any Extract or Replicat")
+	}, harness.Microservices, harness.Classic)
+}

@@ -92,8 +92,12 @@ func (s *survey) heartbeats(ctx context.Context, replicats []*Process, given dep
 		for i, replicat := range b.replicats {
 			reading.Beats = append(reading.Beats, delivered(replicat, b.paths[i], reading.Now)...)
 			// Only a Replicat that someone stopped may be meant to deliver nothing.
-			if replicat.Status != deployment.Stopped {
-				reading.Groups.Due = append(reading.Groups.Due, replicat.Name)
+			if replicat.Status == deployment.Stopped {
+				continue
+			}
+			reading.Groups.Due = append(reading.Groups.Due, replicat.Name)
+			if b.lacksTables {
+				reading.Groups.WithoutTables = append(reading.Groups.WithoutTables, replicat.Name)
 			}
 		}
 	}
@@ -105,7 +109,9 @@ type batch struct {
 	login     deployment.Login
 	replicats []*Process
 	paths     [][]deployment.HeartbeatPath
-	err       error
+	// lacksTables is asked only if there is no path at all.
+	lacksTables bool
+	err         error
 }
 
 func (s *survey) byLogin(replicats []*Process, given deployment.Login) []*batch {
@@ -135,6 +141,9 @@ func (b *batch) read(ctx context.Context, s *survey) {
 	}
 	b.paths, b.err = s.Deployment.HeartbeatPathsOf(ctx, b.login, names)
 	switch {
+	case b.err == nil && len(slices.Concat(b.paths...)) == 0:
+		state, err := s.Deployment.HeartbeatSettings(ctx, b.login)
+		b.lacksTables = err == nil && !state.Exists && !state.Root
 	case b.err == nil, !b.login.IsZero():
 	case errors.Is(b.err, deployment.ErrUnreachable), errors.Is(b.err, deployment.ErrLogin):
 	case undescribed != nil:
