@@ -45,6 +45,7 @@ func (m databaseModel) database(e entry, servers *pool.Servers) (*endpoint.Datab
 				Username: strings.TrimSpace(e.orVariable(m.Username, "username")),
 				Password: e.orVariable(m.Password, "password"),
 			},
+			PasswordVariable: e.variable("password"),
 			TLS: dial.TLS{
 				CACertificate:     m.CACertificate.ValueString(),
 				ServerName:        trimmed(m.TLSServerName),

@@ -70,7 +70,7 @@ func readEntries[Model any, Endpoint endpoint.Database | endpoint.Deployment](
 		at, title := path.Root(kind+"s").AtMapKey(name), report.Sentence(kind)
 		if unset, ok := errors.AsType[setting.UnsetError](err); ok {
 			found.missing.AddAttributeError(at, "Incomplete "+kind+" settings", fmt.Sprintf(
-				"%s %q: %s. Set it in the provider block, or set %s.", title, name, err, e.prefix+variableName(unset.Attribute)))
+				"%s %q: %s. Set it in the provider block, or set %s.", title, name, err, e.variable(unset.Attribute)))
 		} else if err != nil {
 			found.invalid.AddAttributeError(at, "Invalid "+kind+" settings", fmt.Sprintf("%s %q: %s.", title, name, err))
 		}
@@ -88,8 +88,10 @@ func (e entry) orVariable(value types.String, attribute string) string {
 	if isSet(value) {
 		return value.ValueString()
 	}
-	return os.Getenv(e.prefix + variableName(attribute))
+	return os.Getenv(e.variable(attribute))
 }
+
+func (e entry) variable(attribute string) string { return e.prefix + variableName(attribute) }
 
 func isSet(value types.String) bool { return value.IsUnknown() || value.ValueString() != "" }
 

@@ -25,5 +25,5 @@ resource "goldengate_capture_rule" "it" {
 	tf.With(b.Provider()+tableAndRule).Fails("apply").Saying("must be owner of publication", "grant the owner's role to the login")
 
 	b.Source.Password = ""
-	tf.With(b.Provider()+tableAndRule).Fails("plan").Saying("No password is set", "_PASSWORD")
+	tf.With(b.Provider()+tableAndRule).Fails("plan").Saying("No password is set", "GOLDENGATE_DATABASE_SOURCE_PASSWORD")
 }

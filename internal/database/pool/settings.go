@@ -12,7 +12,9 @@ import (
 type Settings struct {
 	Address string
 	Credentials
-	TLS dial.TLS
+	// PasswordVariable names the environment variable that the password may come from, for messages.
+	PasswordVariable string
+	TLS              dial.TLS
 }
 
 // Credentials are a login.

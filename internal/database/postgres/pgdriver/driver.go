@@ -138,8 +138,8 @@ func (c *Connector) Connect(ctx context.Context) (pool.Conn, error) {
 	pg, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {
 		if err = connectError(err); errors.Is(err, database.ErrLogin) && config.Password == "" {
-			err = fmt.Errorf("%w. No password is set: give password, GOLDENGATE_DATABASE_<NAME>_PASSWORD in the environment, "+
-				"or a line for database %q in .pgpass", err, config.Database)
+			err = fmt.Errorf("%w. No password is set: give password, %s in the environment, "+
+				"or a line for database %q in .pgpass", err, c.settings.PasswordVariable, config.Database)
 		}
 		return nil, err
 	}
