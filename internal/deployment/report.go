@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"terraform-provider-goldengate/internal/heartbeat"
 )
 
 const (
@@ -17,7 +19,6 @@ const (
 
 var (
 	messageHead = regexp.MustCompile(`(?m)^\s*(\d{4}-\d\d-\d\d[T ]\d\d:\d\d):\S+\s+(INFO|WARNING|ERROR)\s+(OGG-\d{5})\b`)
-	oracleCode  = regexp.MustCompile(`\bORA-\d{5}\b`)
 	blankLine   = regexp.MustCompile(`\n\s*\n`)
 )
 
@@ -41,7 +42,7 @@ func logMessages(log string) []logMessage {
 func (m logMessage) isCause() bool { return m.severity == "ERROR" && m.code != abending }
 
 func (m logMessage) codes() []string {
-	return append([]string{m.code}, oracleCode.FindAllString(m.text, maxErrorCodes)...)
+	return append([]string{m.code}, heartbeat.OracleCodes(m.text)...)
 }
 
 // ReportCodes gives the OGG and ORA codes of the errors that ended a run. Nothing else leaves a report, which can quote rows.

@@ -3,6 +3,7 @@ package heartbeat
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -46,6 +47,11 @@ func (l Link) noun() string {
 		return strings.ReplaceAll(string(l), "_", " ")
 	}
 }
+
+var oracleCode = regexp.MustCompile(`\bORA-\d{5}\b`)
+
+// OracleCodes picks the ORA codes out of a server's message, for a Cause.
+func OracleCodes(message string) []string { return oracleCode.FindAllString(message, -1) }
 
 // Cause is a link that is known not to deliver. It holds no text of a server's but names and codes,
 // since a report or an error message can quote a row.

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-
 	"terraform-provider-goldengate/internal/acceptance/harness"
 	"terraform-provider-goldengate/internal/testbed/pgserver"
 )
@@ -42,16 +40,10 @@ func (s cronServer) driver(login string) *harness.Driver {
 // expectReadiness looks in the summary, which spells out what is failed or unknown.
 func (s cronServer) expectReadiness(login string, phrases ...string) {
 	s.Helper()
-	const dataSource = "goldengate_readiness"
-	d := s.driver(login)
-	server, stop := d.Start()
-	defer stop()
-	schema := d.Schemas.DataSourceSchemas[dataSource]
-	config := d.Parse(schema, `database = "shop", role = "source", uses = ["custom_heartbeat"]`)
-	read, err := server.ReadDataSource(s.Context(), &tfprotov6.ReadDataSourceRequest{TypeName: dataSource, Config: d.Pack(config)})
+	readiness, err := harness.ReadData[struct{ Summary string }](s.driver(login),
+		"goldengate_readiness", `database = "shop", role = "source", uses = ["custom_heartbeat"]`)
 	harness.Must(s.T, err)
-	harness.Must(s.T, harness.ErrorsAmong(read.Diagnostics))
-	harness.Output{T: s.T, Text: d.Unpack(schema, read.State).String()}.Saying(phrases...)
+	harness.Output{T: s.T, Text: readiness.Summary}.Saying(phrases...)
 }
 
 // admit puts rules before the one that asks everybody for a password.

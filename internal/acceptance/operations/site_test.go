@@ -7,9 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
-
 	"terraform-provider-goldengate/internal/acceptance/harness"
 	"terraform-provider-goldengate/internal/testbed/pgserver"
 )
@@ -194,17 +191,10 @@ func (s state) destroy(all resources) error {
 
 func expectLag(t *testing.T, db *harness.Database, want string) {
 	t.Helper()
-	d := harness.NewDriver(t, settingsOf(db))
-	server, stop := d.Start()
-	defer stop()
-	schema := d.Schemas.DataSourceSchemas["goldengate_lag"]
-	config := d.Parse(schema, fmt.Sprintf(`database = %q, table = "heartbeat", max_lag_seconds = 3600`, db.Name))
-	read, err := server.ReadDataSource(t.Context(), &tfprotov6.ReadDataSourceRequest{TypeName: "goldengate_lag", Config: d.Pack(config)})
+	lag, err := harness.ReadData[struct{ Status, Summary string }](harness.NewDriver(t, settingsOf(db)),
+		"goldengate_lag", fmt.Sprintf(`database = %q, table = "heartbeat", max_lag_seconds = 3600`, db.Name))
 	harness.Must(t, err)
-	harness.Must(t, harness.ErrorsAmong(read.Diagnostics))
-	var attributes map[string]tftypes.Value
-	harness.Must(t, d.Unpack(schema, read.State).As(&attributes))
-	if !attributes["status"].Equal(tftypes.NewValue(tftypes.String, want)) {
-		t.Fatalf("the lag in %s is %s, want %s: %s", db.Name, attributes["status"], want, attributes["summary"])
+	if lag.Status != want {
+		t.Fatalf("the lag in %s is %s, want %s: %s", db.Name, lag.Status, want, lag.Summary)
 	}
 }

@@ -7,10 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
-	ctymsgpack "github.com/zclconf/go-cty/cty/msgpack"
-
 	"terraform-provider-goldengate/internal/acceptance/harness"
 	"terraform-provider-goldengate/internal/testbed/goldengate"
 )
@@ -91,24 +87,10 @@ func (e *estate) try(typeName, arguments string) (finding, error) {
 		entries += fmt.Sprintf("%q = { %s }, ", name, d.Settings)
 	}
 	driver := harness.NewDriver(e.T, "deployments = { "+entries+" }, "+e.databases)
-	server, stop := driver.Start()
-	defer stop()
-	schema := driver.Schemas.DataSourceSchemas[typeName]
-	read, err := server.ReadDataSource(e.Context(), &tfprotov6.ReadDataSourceRequest{
-		TypeName: typeName, Config: driver.Pack(driver.Parse(schema, "max_lag_seconds = 30, "+arguments)),
-	})
-	harness.Must(e, err)
-	if err := harness.ErrorsAmong(read.Diagnostics); err != nil {
+	text, err := harness.ReadData[json.RawMessage](driver, typeName, "max_lag_seconds = 30, "+arguments)
+	if err != nil {
 		return finding{}, err
 	}
-	typeJSON, err := json.Marshal(schema.ValueType())
-	harness.Must(e, err)
-	stateType, err := ctyjson.UnmarshalType(typeJSON)
-	harness.Must(e, err)
-	state, err := ctymsgpack.Unmarshal(read.State.MsgPack, stateType)
-	harness.Must(e, err)
-	text, err := ctyjson.Marshal(state, stateType)
-	harness.Must(e, err)
 	found := finding{t: e.T, whole: string(text)}
 	return found, json.Unmarshal(text, &found)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -174,7 +173,7 @@ func (w WithSource) addJob(ctx context.Context, reading *heartbeat.Reading, own 
 		cause.Advice = fmt.Sprintf("Enable it in database %q.", w.Source.Database)
 	case late && due > 0:
 		cause.Status = "not_running"
-		cause.ErrorCodes = oracleCode.FindAllString(job.Trouble, -1)
+		cause.ErrorCodes = heartbeat.OracleCodes(job.Trouble)
 		cause.Advice = fmt.Sprintf("Database %q has not written the heartbeat that was due, so replication may be sound: "+
 			"goldengate_readiness says what keeps a job from running.", w.Source.Database)
 	case job.hiddenBy != nil:
@@ -203,8 +202,6 @@ func (t Table) isOutOfDate(ctx context.Context, own heartbeat.Beat, arrived []he
 	server, err := engine.Identify(ctx)
 	return err == nil && server.Standby
 }
-
-var oracleCode = regexp.MustCompile(`\bORA-\d{5}\b`)
 
 // sourceJob has the zero state if the job was not seen. Its beats still tell whether it runs.
 type sourceJob struct {
