@@ -58,8 +58,7 @@ func TestSendBeatKeepsToTheJobsOwnChecks(t *testing.T) {
 func TestSendBeatTouchesARow(t *testing.T) {
 	harness.NeedsRelease(t, harness.ActionsSince)
 	b := harness.PostgresBed(t)
-	b.Replicate()
-	b.ExpectBusinessReplicates()
+	b.Source.Exec("CREATE TABLE orders AS SELECT 1 AS id") // a published one is refused
 	tf := harness.NewTerraform(t, strings.Replace(touch(b, "orders", "id"), "touch    =", "frequency_seconds = 86400\n  touch =", 1)+sendBeatOf("beat"))
 	tf.Succeeds("apply")
 	version := b.Source.Query("SELECT xmin FROM orders")

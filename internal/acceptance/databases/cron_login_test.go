@@ -1,6 +1,7 @@
 package databases
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -37,13 +38,13 @@ func (s cronServer) driver(login string) *harness.Driver {
 		s.address, login, pgserver.Password))
 }
 
-// expectReadiness looks in the summary, which spells out what is failed or unknown.
+// expectReadiness looks in the summary and the findings.
 func (s cronServer) expectReadiness(login string, phrases ...string) {
 	s.Helper()
-	readiness, err := harness.ReadData[struct{ Summary string }](s.driver(login),
+	readiness, err := harness.ReadData[json.RawMessage](s.driver(login),
 		"goldengate_readiness", `database = "shop", role = "source", uses = ["custom_heartbeat"]`)
 	harness.Must(s.T, err)
-	harness.Output{T: s.T, Text: readiness.Summary}.Saying(phrases...)
+	harness.Output{T: s.T, Text: string(readiness)}.Saying(phrases...)
 }
 
 // admit puts rules before the one that asks everybody for a password.

@@ -150,7 +150,7 @@ func TestExampleOfAFleet(t *testing.T) {
 	orders.ExpectProcess("RORD", goldengate.Running, 1)
 
 	orders.StandIn.Close()
-	tf.Succeeds("plan", "-refresh=false").Saying("2 to add, 0 to change", "orders: Cannot read", "billing: There is no incoming heartbeat")
+	tf.Succeeds("plan", "-refresh=false").Saying("2 to add, 0 to change", "orders: Cannot read", `billing: In deployment "billing", the database of Replicat RORD has no heartbeat tables`)
 }
 
 func TestQuickStartOnlyReads(t *testing.T) {
