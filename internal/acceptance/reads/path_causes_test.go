@@ -78,6 +78,9 @@ func TestTheFirstCauseIsTheBrokenLink(t *testing.T) {
 				owner := map[string]string{"path": "src", "target-initiated path": "hub"}[way.link]
 				comesFirst("distribution_path "+owner+"/dp.orders killed [OGG-08525]", "Distribution path dp.orders")
 			}
+			if way.link == "path" {
+				e.lag(`deployment = "hub"`).saying("look at the deployment that sends it")
+			}
 
 			stopProcess(src, "EORD")
 			comesFirst("extract src/EORD stopped []", "Extract EORD in deployment src is stopped")
@@ -274,4 +277,16 @@ func TestATargetWithoutHeartbeatTablesIsToldToAddThem(t *testing.T) {
 		d.StandIn.SetHeartbeat(d.Alias, goldengate.DefaultHeartbeat())
 		e.lag(`deployment = "hub"`).is("no_heartbeat").saying("restart any Extract or Replicat")
 	}, harness.Microservices, harness.Classic)
+}
+
+func TestAFleetNamesAStoppedReplicatThatItCannotJudge(t *testing.T) {
+	t.Parallel()
+	e, _, _ := routed(t, harness.OCI, harness.OCI, "path")
+	spare := e.add("spare", harness.Microservices)
+	spare.StandIn.AddProcess(goldengate.Process{Name: "RNEW", Kind: goldengate.Replicat, Database: spare.Alias, Reads: "na"})
+	stopProcess(spare, "RNEW")
+	e.topology("").is("healthy").saying("Not judged, being stopped and without a heartbeat: spare/RNEW.")
+	if found := e.topology(`exclude_replicats = ["RNEW"]`).is("healthy"); strings.Contains(found.Summary, "RNEW") {
+		t.Errorf("an excluded Replicat is named: %s", found.Summary)
+	}
 }

@@ -185,6 +185,8 @@ func (r *report) cause() (cause heartbeat.Cause, isOne bool) {
 	p := r.process
 	cause = heartbeat.Cause{Kind: p.Link(), Name: p.Name, Deployment: p.Site, Status: string(p.Status), ErrorCodes: r.codes}
 	switch {
+	case p.Incoming && !p.TargetInitiated:
+		cause.Advice = "That is its receiving end: look at the deployment that sends it."
 	case p.Kind == deployment.DistributionPath:
 	case p.Status == deployment.Starting:
 		cause.Advice = "It has been restarted after that error, which is in its previous report."

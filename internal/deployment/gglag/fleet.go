@@ -36,6 +36,9 @@ type Topology struct {
 	// Unwatched are the running Replicats without a heartbeat, as site/NAME.
 	Unwatched []string
 	Mermaid   string
+
+	// unjudged are the stopped Replicats without a heartbeat.
+	unjudged []string
 }
 
 // SitePath is a path, and the site of its Replicat.
@@ -77,6 +80,9 @@ func (f Fleet) Read(ctx context.Context) Topology {
 	slices.SortStableFunc(members, func(a, b *member) int { return cmp.Compare(a.verdict.Status, b.verdict.Status) })
 	topology.conclude(members, f.Criteria)
 	topology.Summary += aside(topology.Processes, routes, f)
+	if len(topology.unjudged) > 0 {
+		topology.Summary += "\nNot judged, being stopped and without a heartbeat: " + abridged(topology.unjudged) + "."
+	}
 	topology.Mermaid = draw(g, members, routes, topology.Causes)
 	return topology
 }
@@ -136,8 +142,12 @@ func (t *Topology) add(m *member) {
 		heard[path.Replicat] = heard[path.Replicat] || path.Age != nil
 	}
 	for _, p := range m.replicats {
-		if p.Active() && !heard[p.Name] && slices.Contains(m.reading.Groups.Due, p.Name) {
+		wasHeard, hasPath := heard[p.Name]
+		switch {
+		case p.Active() && !wasHeard && slices.Contains(m.reading.Groups.Due, p.Name):
 			t.Unwatched = append(t.Unwatched, p.Site+"/"+p.Name)
+		case p.Status == deployment.Stopped && !hasPath && m.err == nil:
+			t.unjudged = append(t.unjudged, p.Site+"/"+p.Name)
 		}
 	}
 }
