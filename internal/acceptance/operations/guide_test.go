@@ -1,6 +1,7 @@
 package operations
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -12,16 +13,22 @@ import (
 
 var sqlBlock = regexp.MustCompile("(?s)```sql\n(.*?)```")
 
-func TestTheGuidesSQLRunsAsItIsWritten(t *testing.T) {
-	t.Parallel()
+// guideSQL is the SQL of the guide to operations.
+type guideSQL struct{ createSlot, resetPosition, refresh, unschedule, drop string }
+
+func readGuide(t *testing.T) guideSQL {
 	guide, err := os.ReadFile("../../../templates/guides/operations.md.tmpl")
 	harness.Must(t, err)
 	blocks := sqlBlock.FindAllStringSubmatch(string(guide), -1)
-	if len(blocks) != 4 {
-		t.Fatalf("the guide has %d blocks of SQL, and this test runs 4", len(blocks))
+	if len(blocks) != 5 {
+		t.Fatalf("the guide has %d blocks of SQL, and the tests run 5", len(blocks))
 	}
-	createSlot, refresh, unschedule, drop := blocks[0][1], blocks[1][1], blocks[2][1], blocks[3][1]
+	return guideSQL{blocks[0][1], blocks[1][1], blocks[2][1], blocks[3][1], blocks[4][1]}
+}
 
+func TestTheGuidesSQLRunsAsItIsWritten(t *testing.T) {
+	t.Parallel()
+	guide := readGuide(t)
 	source := newNode(t, "source")
 	target := &node{Database: harness.PostgresDatabase(t, "target", harness.TargetServer)}
 	target.Exec("CREATE TABLE orders (id int PRIMARY KEY)")
@@ -30,22 +37,35 @@ func TestTheGuidesSQLRunsAsItIsWritten(t *testing.T) {
 	s := newState(t, source.Database, target.Database)
 	s.converge(all)
 
+	// The standby takes over without the last of the log, which the target has had.
+	behind := source.copyOf("source", source.server.StartStandby)
+	harness.Must(t, behind.server.Promote(t.Context()))
+	for order := range 8 {
+		source.Exec(fmt.Sprintf("INSERT INTO orders VALUES (%d)", -order), "SELECT pg_switch_wal()")
+	}
+	target.Await("SELECT count(*) FROM orders", "8")
 	target.pause("shop", source)
-	source.failOver()
-	source.Exec(createSlot)
-	target.Exec("ALTER SUBSCRIPTION shop CONNECTION '"+source.URL()+"'", "ALTER SUBSCRIPTION shop ENABLE", refresh)
+	source = behind
 	s.declare(source.Database, target.Database)
+
+	source.Exec(guide.createSlot)
+	target.Exec("ALTER SUBSCRIPTION shop CONNECTION '"+source.URL()+"'", "ALTER SUBSCRIPTION shop ENABLE")
+	expectError(t, s.apply(all), "beyond the end of the publisher's log", "drop the slot")
+
+	target.pause("shop", source)
+	source.Exec("SELECT pg_drop_replication_slot('shop')", guide.createSlot)
+	target.Exec(guide.resetPosition, "ALTER SUBSCRIPTION shop ENABLE", guide.refresh)
 	s.converge(all)
 	source.expectBeatsReach(target, "source")
 
 	cron := harness.CronDatabase(t, func() (*pgserver.Server, error) { return source.server, nil })
-	cron.Exec("SET ROLE " + source.Username + "; " + unschedule)
+	cron.Exec("SET ROLE " + source.Username + "; " + guide.unschedule)
 	for _, n := range []*node{source, target} {
-		n.Exec(drop)
+		n.Exec(guide.drop)
 		n.Expect("SELECT relname FROM pg_class WHERE relname LIKE 'heartbeat%' UNION SELECT proname FROM pg_proc WHERE proname LIKE 'heartbeat%'", "")
 	}
 	source.Exec("INSERT INTO orders VALUES (1)")
-	target.Await("SELECT count(*) FROM orders", "1")
+	target.Await("SELECT count(*) FROM orders", "9")
 	target.Exec("DROP SUBSCRIPTION shop")
 }
 

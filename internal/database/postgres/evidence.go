@@ -67,18 +67,32 @@ func (e *Engine) Prove(ctx context.Context, inlet replication.Inlet, sender data
 
 // slotRange is narrower for a login with pg_read_all_stats.
 func slotRange(ctx context.Context, publisher database.Querier, slot string) (low, high int64, err error) {
-	active := false
+	var active bool
+	var end int64
 	err = database.Select(ctx, publisher, `SELECT active, `+lsn("greatest(write_lsn, confirmed_flush_lsn)")+` AS low,
-  `+lsn("coalesce(sent_lsn, pg_current_wal_insert_lsn())")+` AS high
+  `+lsn("coalesce(sent_lsn, pg_current_wal_insert_lsn())")+` AS high, `+lsn("pg_current_wal_insert_lsn()")+` AS log_end
 FROM pg_replication_slots LEFT JOIN pg_stat_replication ON pid = active_pid WHERE slot_name = $1`, slot).Each(func(row *database.Row) {
 		active = row.Bool("active")
 		low = row.Int("low")
 		high = row.Int("high")
+		end = row.Int("log_end")
 	})
-	if err == nil && !active {
-		err = change.Waiting(errors.New("nothing is reading from the slot"))
+	switch {
+	case err != nil:
+		return 0, 0, err
+	case low > end:
+		return 0, 0, aheadOfLog(slot)
+	case !active:
+		return 0, 0, change.Waiting(errors.New("nothing is reading from the slot"))
 	}
-	return low, high, err
+	return low, high, nil
+}
+
+// aheadOfLog is not waited for. It passes by itself once the log gets there, and by then the rows are lost.
+func aheadOfLog(slot string) error {
+	return fmt.Errorf("the subscriber of slot %s has confirmed a position beyond the end of the publisher's log, as after a failover to a standby "+
+		"that was behind. Until the log gets there, every change is skipped, with no error. Disable the subscription and drop the slot. "+
+		"Then make a new slot and reset the subscription's position, as the guide to operations says for a failover, and compare the tables", slot)
 }
 
 // awaitMove advances the publisher's log, and returns the subscription's next position.
