@@ -15,9 +15,6 @@ import (
 	"terraform-provider-goldengate/internal/params"
 )
 
-// maxParallelFiles keeps the host's own limit busy.
-const maxParallelFiles = 8
-
 func (c *Classic) ListProcesses(ctx context.Context) deployment.Listing {
 	processes, err := c.Processes(ctx)
 	if err != nil {
@@ -39,7 +36,7 @@ func (c *Classic) Describe(ctx context.Context, processes []deployment.Process) 
 	}
 	details := make([]deployment.Detail, len(processes))
 	var reading errgroup.Group
-	reading.SetLimit(maxParallelFiles)
+	reading.SetLimit(host.MaxFileReads)
 	for i, process := range processes {
 		section, shown := sections[process.Name]
 		details[i] = parseDetail(process, section)

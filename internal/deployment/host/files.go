@@ -89,7 +89,8 @@ func fileNames[E entry](entries []E, err error) ([]string, error) {
 }
 
 func (m machine) ReadFile(ctx context.Context, name string) ([]byte, bool, error) {
-	content, err := onFiles(ctx, m, "read "+name, func(files filesystem) ([]byte, error) { return read(files, name) })
+	reader := machine{transport: m.transport, slots: m.readSlots}
+	content, err := onFiles(ctx, reader, "read "+name, func(files filesystem) ([]byte, error) { return read(files, name) })
 	return content, content != nil, err
 }
 

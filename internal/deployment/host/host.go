@@ -23,6 +23,8 @@ const (
 	CallTimeout = 30 * time.Second
 	// maxCalls at a time stays well below the ten sessions that OpenSSH allows a connection.
 	maxCalls = 4
+	// MaxFileReads at a time come on top, since all of them share the one SFTP session.
+	MaxFileReads = 16
 )
 
 // Host is a machine. It is safe for concurrent use. Paths are separated by slashes.
@@ -91,10 +93,12 @@ type transport interface {
 
 type machine struct {
 	transport
-	slots chan struct{}
+	slots, readSlots chan struct{}
 }
 
-func newMachine(t transport) Host { return machine{t, make(chan struct{}, maxCalls)} }
+func newMachine(t transport) Host {
+	return machine{transport: t, slots: make(chan struct{}, maxCalls), readSlots: make(chan struct{}, MaxFileReads)}
+}
 
 // call returns as soon as the context ends, even if work is stuck on a dead link or disk.
 func call[T any](ctx context.Context, m machine, what string, work func(context.Context) (T, error)) (T, error) {

@@ -22,12 +22,20 @@ func (r *remote) withFiles(ctx context.Context, work func(filesystem) error) err
 
 // sftpClient returns the link's one client, which it starts if none answers.
 func (r *remote) sftpClient(ctx context.Context, l *link) (_ *sftp.Client, err error) {
+	// It is tried outside the lock, or every read of a file would wait a round trip for each before it.
+	l.filesMu.Lock()
+	known := l.files
+	l.filesMu.Unlock()
+	if known != nil {
+		if _, err := known.Getwd(); err == nil {
+			return known, nil
+		}
+	}
+
 	l.filesMu.Lock()
 	defer l.filesMu.Unlock()
-	if l.files != nil {
-		if _, err := l.files.Getwd(); err == nil {
-			return l.files, nil
-		}
+	if l.files != nil && l.files != known {
+		return l.files, nil // another caller has just started it
 	}
 	if r.sudo != nil {
 		l.files, err = r.sftpUnderSudo(ctx, l)
