@@ -10,7 +10,7 @@ import (
 )
 
 // encode turns a model into state. State.Set would do the same, but it compiles a regular expression for
-// each field of each element, and that took longer than reading a fleet's deployments.
+// each field of each element, which is slow for a fleet's paths.
 func encode(ctx context.Context, model reflect.Value, want tftypes.Type) (tftypes.Value, error) {
 	if value, isValue := reflect.TypeAssert[attr.Value](model); isValue {
 		return value.ToTerraformValue(ctx)

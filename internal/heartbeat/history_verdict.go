@@ -190,7 +190,7 @@ func percent(share float64) string {
 }
 
 // span words a time roughly, in the largest unit of which there are two.
-// span rounds down, so that most of a window does not read as all of it.
+// It rounds down, so that most of a window does not read as all of it.
 func span(d time.Duration) string {
 	size, name := unitFor(d)
 	return strconv.FormatFloat(float64(d/(size/10))/10, 'f', -1, 64) + " " + name
