@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
 // populate gives each list an element, and each pointer and plain field a value, at every depth.
@@ -41,17 +40,8 @@ func populate(model reflect.Value) {
 
 func expectFrameworksEncoding[Model timed](t *testing.T, source datasource.DataSource) {
 	t.Helper()
-	var described datasource.SchemaResponse
-	source.Schema(t.Context(), datasource.SchemaRequest{}, &described)
-	stateType := described.Schema.Type().TerraformType(t.Context()).(tftypes.Object)
-	nulls := map[string]tftypes.Value{}
-	for name, attributeType := range stateType.AttributeTypes {
-		nulls[name] = tftypes.NewValue(attributeType, nil)
-	}
-	if _, has := nulls["database"]; has {
-		nulls["database"] = tftypes.NewValue(tftypes.String, "required by some")
-	}
-	state := tfsdk.State{Schema: described.Schema, Raw: tftypes.NewValue(stateType, nulls)}
+	state := tfsdk.State(leastConfig(t, source))
+	stateType := state.Raw.Type()
 	var empty Model
 	if diags := state.Get(t.Context(), &empty); diags.HasError() {
 		t.Fatal(diags)

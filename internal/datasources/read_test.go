@@ -11,9 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// defaultTimeout is the time that a read is given when the configuration has no timeouts.
-func defaultTimeout[Model timed](t *testing.T, source datasource.DataSource) (given time.Duration) {
-	t.Helper()
+// leastConfig sets only database, where the data source has one.
+func leastConfig(t *testing.T, source datasource.DataSource) tfsdk.Config {
 	var described datasource.SchemaResponse
 	source.Schema(t.Context(), datasource.SchemaRequest{}, &described)
 	root := described.Schema.Type().TerraformType(t.Context()).(tftypes.Object)
@@ -21,9 +20,16 @@ func defaultTimeout[Model timed](t *testing.T, source datasource.DataSource) (gi
 	for name, kind := range root.AttributeTypes {
 		arguments[name] = tftypes.NewValue(kind, nil)
 	}
-	arguments["database"] = tftypes.NewValue(tftypes.String, "target")
+	if _, has := arguments["database"]; has {
+		arguments["database"] = tftypes.NewValue(tftypes.String, "target")
+	}
+	return tfsdk.Config{Schema: described.Schema, Raw: tftypes.NewValue(root, arguments)}
+}
 
-	req := datasource.ReadRequest{Config: tfsdk.Config{Schema: described.Schema, Raw: tftypes.NewValue(root, arguments)}}
+// defaultTimeout is the time that a read is given when the configuration has no timeouts.
+func defaultTimeout[Model timed](t *testing.T, source datasource.DataSource) (given time.Duration) {
+	t.Helper()
+	req := datasource.ReadRequest{Config: leastConfig(t, source)}
 	resp := datasource.ReadResponse{State: tfsdk.State(req.Config)}
 	read(t.Context(), req, &resp, func(_ context.Context, _ *Model, timeout time.Duration) diag.Diagnostic {
 		given = timeout

@@ -13,22 +13,16 @@ import (
 
 var sqlBlock = regexp.MustCompile("(?s)```sql\n(.*?)```")
 
-// guideSQL is the SQL of the guide to operations.
-type guideSQL struct{ createSlot, resetPosition, refresh, unschedule, drop string }
-
-func readGuide(t *testing.T) guideSQL {
+func TestTheGuidesSQLRunsAsItIsWritten(t *testing.T) {
+	t.Parallel()
 	guide, err := os.ReadFile("../../../templates/guides/operations.md.tmpl")
 	harness.Must(t, err)
 	blocks := sqlBlock.FindAllStringSubmatch(string(guide), -1)
 	if len(blocks) != 5 {
-		t.Fatalf("the guide has %d blocks of SQL, and the tests run 5", len(blocks))
+		t.Fatalf("the guide has %d blocks of SQL, and this test runs 5", len(blocks))
 	}
-	return guideSQL{blocks[0][1], blocks[1][1], blocks[2][1], blocks[3][1], blocks[4][1]}
-}
+	createSlot, resetPosition, refresh, unschedule, drop := blocks[0][1], blocks[1][1], blocks[2][1], blocks[3][1], blocks[4][1]
 
-func TestTheGuidesSQLRunsAsItIsWritten(t *testing.T) {
-	t.Parallel()
-	guide := readGuide(t)
 	source := newNode(t, "source")
 	target := &node{Database: harness.PostgresDatabase(t, "target", harness.TargetServer)}
 	target.Exec("CREATE TABLE orders (id int PRIMARY KEY)")
@@ -48,20 +42,20 @@ func TestTheGuidesSQLRunsAsItIsWritten(t *testing.T) {
 	source = behind
 	s.declare(source.Database, target.Database)
 
-	source.Exec(guide.createSlot)
+	source.Exec(createSlot)
 	target.Exec("ALTER SUBSCRIPTION shop CONNECTION '"+source.URL()+"'", "ALTER SUBSCRIPTION shop ENABLE")
 	expectError(t, s.apply(all), "beyond the end of the publisher's log", "drop the slot")
 
 	target.pause("shop", source)
-	source.Exec("SELECT pg_drop_replication_slot('shop')", guide.createSlot)
-	target.Exec(guide.resetPosition, "ALTER SUBSCRIPTION shop ENABLE", guide.refresh)
+	source.Exec("SELECT pg_drop_replication_slot('shop')", createSlot)
+	target.Exec(resetPosition, "ALTER SUBSCRIPTION shop ENABLE", refresh)
 	s.converge(all)
 	source.expectBeatsReach(target, "source")
 
 	cron := harness.CronDatabase(t, func() (*pgserver.Server, error) { return source.server, nil })
-	cron.Exec("SET ROLE " + source.Username + "; " + guide.unschedule)
+	cron.Exec("SET ROLE " + source.Username + "; " + unschedule)
 	for _, n := range []*node{source, target} {
-		n.Exec(guide.drop)
+		n.Exec(drop)
 		n.Expect("SELECT relname FROM pg_class WHERE relname LIKE 'heartbeat%' UNION SELECT proname FROM pg_proc WHERE proname LIKE 'heartbeat%'", "")
 	}
 	source.Exec("INSERT INTO orders VALUES (1)")
